@@ -80,10 +80,14 @@ static void srt_signal_a_call(struct srt_xprt *xprt)
 	u32 skip = (u32)srt_random(&conn->cn_random) % conn->cn_in_flight;
 	struct srt_xprt_call *xcall;
 
-	list_for_each_entry(xcall, &xprt->xp_in_flight, xc_list)
-		if (!skip--)
-			rpc_cancel_tasks(xprt->xp_client, -ERESTARTSYS,
-					 srt_task_serves, xcall);
+	/* Some have ended already, and only wait to be reaped. */
+	list_for_each_entry(xcall, &xprt->xp_in_flight, xc_list) {
+		if (skip)
+			skip--;
+		else if (rpc_cancel_tasks(xprt->xp_client, -ERESTARTSYS,
+					  srt_task_serves, xcall))
+			return;
+	}
 }
 
 static void srt_xprt_send(struct srt_xprt *xprt, struct srt_xprt_call *xcall)

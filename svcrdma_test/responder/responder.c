@@ -161,9 +161,31 @@ void srt_responder_await_disconnects(void)
 		fsleep(USEC_PER_MSEC);
 }
 
+/*
+ * svcrdma never answers or frees a request that is still waiting when its
+ * listener closes. And a client that loses its connection makes one at once.
+ */
+static void srt_stop_listening(const struct srt_responder *responder)
+{
+	unsigned long deadline = jiffies + msecs_to_jiffies(SRT_LINGER_MS);
+	struct svc_xprt *listener = svc_find_xprt(responder->rs_serv, "rdma",
+						  responder->rs_plan->pl_net,
+						  AF_UNSPEC, 0);
+
+	if (!listener)
+		return;
+	while (READ_ONCE(listener->xpt_flags) & (BIT(XPT_CONN) | BIT(XPT_BUSY)) &&
+	       time_before(jiffies, deadline))
+		fsleep(USEC_PER_MSEC);
+	svc_xprt_close(listener);
+	svc_xprt_put(listener);
+}
+
 static void srt_destroy_service(struct srt_responder *responder)
 {
 	struct svc_serv *serv = responder->rs_serv;
+
+	srt_stop_listening(responder);
 
 	/* Closing comes first: it wakes threads that wait inside svcrdma. */
 	srt_svc_close_all(serv, responder->rs_plan->pl_net);
