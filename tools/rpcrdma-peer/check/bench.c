@@ -79,6 +79,15 @@ int bench_validate(const struct check_options *options,
 	return plan(&bench, options, failure);
 }
 
+/* A call's first start registers and fills its chunks, which is not to be timed. */
+static void warm_up(struct request *request, struct srt_failure *failure)
+{
+	request->call.one_handle = true;
+	request->call.timed = true;
+	request_run(request, failure);
+	request->call.pending.sent_ns = 0;
+}
+
 static int open_worker(struct check *check, const struct bench *bench,
 		       struct worker *worker, struct srt_failure *failure)
 {
@@ -105,9 +114,8 @@ static int open_worker(struct check *check, const struct bench *bench,
 		exchange->workspace = &check->workspace;
 		exchange->client = &worker->client;
 		exchange->offset = (first + worker->prepared++) * bench->stride;
-		exchange_prepare(exchange, bench->shape, failure);
-		exchange->request.call.one_handle = true;
-		exchange->request.call.timed = true;
+		if (!exchange_prepare(exchange, bench->shape, failure))
+			warm_up(&exchange->request, failure);
 	}
 	return failure->fa_status;
 }

@@ -104,6 +104,8 @@ const char *shape_harm_to_ganesha(const struct srt_shape *shape,
 		return "a full MiB";
 	if (results->it_count > 1)
 		return "an operation after a READ";
+	if (srt_lists_count(&shape->sh_lists, SRT_WRITE) > 1)
+		return "several Write chunks";
 	if (results->it_count && !results->it_length[0] &&
 	    subject != SUBJECT_FILE_END)
 		return "a READ of no bytes";

@@ -67,9 +67,10 @@ struct check_case {
 	const char *shapes;
 	const char *sizes;
 
-	enum nfs_version since;
-	bool unsafe;
 	const struct offer *offer; /* or NULL for the usual one */
+	enum nfs_version since;
+	u16 rounds; /* enough for a server to reuse what it keeps for a call */
+	bool unsafe;
 	enum subject subject;
 	enum limit limit;
 	enum srt_fault fault;
@@ -89,6 +90,7 @@ int trial_exchange(struct trial *trial, bool variant);
 void run_shapes(struct trial *trial);
 
 /* connection.c */
+bool trial_has_windows(struct trial *trial);
 void run_setup(struct trial *trial);
 void run_cleanup(struct trial *trial);
 void run_private_data(struct trial *trial);
@@ -103,9 +105,13 @@ void run_acl(struct trial *trial);
 void run_burst(struct trial *trial);
 void run_parallel(struct trial *trial);
 
+/* malformed.c */
+void run_malformed(struct trial *trial);
+void run_other_version(struct trial *trial);
+void run_malformed_often(struct trial *trial);
+
 /* Each in a file of its name */
 void run_limit(struct trial *trial);
 void run_recall(struct trial *trial);
-void run_malformed(struct trial *trial);
 
 #endif /* CHECK_CASE_H */

@@ -31,17 +31,25 @@ void run_private_data(struct trial *trial)
 	trial_settle(trial);
 }
 
+/* Those that the case's offer needs, if any; without them it is left out. */
+bool trial_has_windows(struct trial *trial)
+{
+	const struct link *link = trial->client->link;
+
+	if (!link->offer->windows || link_has_windows(link))
+		return true;
+	srt_fail(&trial->left_out, OUT_OF_REACH,
+		 "this host's RDMA device has no memory windows of type 2");
+	return false;
+}
+
 void run_invalidation(struct trial *trial)
 {
 	const struct link *link = trial->client->link;
 	u64 before = link->invalidations;
 
-	if (!link_has_windows(link)) {
-		srt_fail(
-			&trial->left_out, OUT_OF_REACH,
-			"this host's RDMA device has no memory windows of type 2");
+	if (!trial_has_windows(trial))
 		return;
-	}
 	run_shapes(trial);
 	if (link->invalidations > before)
 		trial->facts.invalidates = YES;

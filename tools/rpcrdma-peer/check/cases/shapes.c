@@ -165,15 +165,10 @@ static void run_any(struct trial *trial)
 }
 
 /* Shapes take turns, so that what one leaves behind in a server meets another. */
-void run_shapes(struct trial *trial)
+static int run_round(struct trial *trial, const char *sizes)
 {
-	const char *sizes = trial->what->sizes ?: "0";
 	char template[SRT_SHAPE_TEXT_SIZE], size[16];
 
-	if (!strcmp(sizes, "any")) {
-		run_any(trial);
-		return;
-	}
 	for (bool first = true; next_word(&sizes, size, sizeof(size));
 	     first = false) {
 		const char *shapes = trial->what->shapes;
@@ -181,6 +176,19 @@ void run_shapes(struct trial *trial)
 		while (next_word(&shapes, template, sizeof(template)))
 			if ((first || strchr(template, '#')) &&
 			    try_size(trial, template, size))
-				return;
+				return trial->failure.fa_status;
 	}
+	return 0;
+}
+
+void run_shapes(struct trial *trial)
+{
+	const char *sizes = trial->what->sizes ?: "0";
+	u32 rounds = trial->what->rounds ?: 1;
+
+	if (!strcmp(sizes, "any"))
+		run_any(trial);
+	else
+		while (rounds-- && !run_round(trial, sizes))
+			;
 }

@@ -35,8 +35,8 @@ static const struct offer future = { 4, SRT_MIN_THRESHOLD, 0, GREETING_FUTURE,
 
 #define V4 .since = NFS_V4_0
 #define LINKS .subject = SUBJECT_LINK
-#define MALFORMED(shape, what) \
-	run_malformed, shape, .unsafe = true, .fault = SRT_FAULT_##what
+#define FAULT(what) .unsafe = true, .fault = SRT_FAULT_##what
+#define MALFORMED(shape, what) run_malformed, shape, FAULT(what)
 
 const struct check_case check_cases[] = {
 	{ "setup", "8166 3.3.3", MUST, run_setup },
@@ -174,7 +174,7 @@ const struct check_case check_cases[] = {
 	{ "invalidation-declined", "8797 4.1", MUST, run_shapes,
 	  "write:4k read:4k", .offer = &declining },
 	{ "invalidation-handles", "8797 4.1", MUST, run_invalidation, HANDLES,
-	  .offer = &invalidating },
+	  .rounds = 6, .offer = &invalidating },
 	{ "invalidation-consent", "8797 4.1", MUST, run_consent,
 	  "read:4k write:4k", .offer = &invalidating },
 
@@ -189,6 +189,8 @@ const struct check_case check_cases[] = {
 	{ "mix", "8267 6.4.2", MUST, run_shapes,
 	  "read:#/16:uneven write:#/16:uneven arg:#,pz/16:uneven result:#,reply/16:uneven arg:# result:#",
 	  "any" },
+	{ "many-segments", "8267 6.4.2", MUST, run_shapes,
+	  "read:256/16 write:256/16", .rounds = 96 },
 	{ "callback", "8267 6.5.2", MUST, run_recall, .since = NFS_V4_1 },
 
 	/* More than a server must take */
@@ -202,6 +204,8 @@ const struct check_case check_cases[] = {
 	{ "most-write-chunks", "8267 6.4.2", OPTIONAL, run_limit,
 	  "write:101,unused:8", V4, .offer = &largest,
 	  .limit = MOST_WRITE_CHUNKS },
+	{ "parallel-many-segments", "8267 6.4.2", OPTIONAL, run_parallel,
+	  "write:512/64", .offer = &deep },
 
 	/* Legal, but see shape_harm() */
 	{ "write-chunk-empty", "8166 4.3.2.3", MUST, run_shapes, "write:101/0",
@@ -225,8 +229,8 @@ const struct check_case check_cases[] = {
 	  .limit = MOST_READ_CHUNKS },
 
 	/* Not legal */
-	{ "bad-version", "8166 4.5.1", MUST, MALFORMED("null", BAD_VERSION),
-	  .fault_offset = 8166 },
+	{ "bad-version", "8166 4.5.1", MUST, run_other_version, "null",
+	  FAULT(BAD_VERSION), .fault_offset = 8166 },
 	{ "bad-procedure", "8166 4.5.2", MUST, MALFORMED("null", BAD_PROC) },
 	{ "bad-msgp", "8166 4.6.1", SHOULD, MALFORMED("null", MSGP) },
 	{ "bad-done", "8166 4.6.2", MUST, MALFORMED("null", DONE) },
@@ -245,6 +249,12 @@ const struct check_case check_cases[] = {
 	  MALFORMED("result:9000,reply", SMALL_REPLY) },
 	{ "bad-no-reply-chunk", "8797 4.2", MUST,
 	  MALFORMED("result:1500,reply", NO_REPLY_CHUNK), .offer = &smallest },
+	{ "bad-often", "8166 4.5.2", MUST, run_malformed_often, "null",
+	  FAULT(BAD_PROC), .rounds = 256 },
+	{ "bad-after-invalidation", "8797 4.1", MUST, run_malformed_often,
+	  "write:4k", FAULT(BAD_PROC), .rounds = 8, .offer = &invalidating },
+	{ "bad-cut-long-call", "8166 4.5.2", MUST, run_malformed_often,
+	  "arg:9000,pz", FAULT(LONG_READ), .fault_offset = 4096, .rounds = 64 },
 
 	/* Legal, and last because they do the most harm */
 	{ "write-chunk-empty-segment", "8166 3.4.4", MUST, run_shapes,

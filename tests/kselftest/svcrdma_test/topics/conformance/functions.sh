@@ -32,19 +32,22 @@ read_conformance() {
 	((status <= 128)) || hung=1
 }
 
+# check_nfsd VERSION [OPTION]...
+check_nfsd() {
+	rpcrdma-peer check --addr "$SVCRDMA_TEST_ADDR" --nfs "$1" \
+		--export $conformance_export \
+		--timeout $((4 * ${SVCRDMA_TEST_TIMEOUT_MS:-5000}))ms "${@:2}" 2>&1
+}
+
 # conforms VERSION [OPTION]...: as for rpcrdma-peer check.
 conforms() {
 	local findings='' planned=none reported=0
 
 	needs_guest "it starts nfsd" && needs_tools nfs && needs_rpcrdma_peer ||
 		return 0
-	bounded serve_for_conformance || return
+	patience=$((patience * 3)) bounded serve_for_conformance || return
 	defer bounded rpc.nfsd 0
-	read_conformance < <(
-		rpcrdma-peer check --addr "$SVCRDMA_TEST_ADDR" --nfs "$1" \
-			--export $conformance_export \
-			--timeout $((4 * ${SVCRDMA_TEST_TIMEOUT_MS:-5000}))ms "${@:2}" 2>&1
-	)
+	read_conformance < <(check_nfsd "$@")
 	[[ ! $findings ]] || fail "the check found:$findings" || return
 	[[ $reported == "$planned" ]] ||
 		fail "the check ended after $reported of $planned cases" || return
