@@ -94,6 +94,35 @@ static int check_reply(struct server *server, const struct call *reply)
 	return 0;
 }
 
+/* The RFCs of the transport do not keep a Reply to its Call's connection. */
+void callback_cut_off(struct server *server)
+{
+	const struct connection *connection = &server->connection;
+
+	if (connection->nr_callbacks)
+		server->nr_cut_off = 0;
+	for (u32 i = 0; i < connection->nr_callbacks; i++)
+		server->cut_off[server->nr_cut_off++] =
+			connection->callbacks[i].xid;
+}
+
+static int take_late_reply(struct server *server, const struct call *reply)
+{
+	const u32 xid = reply->header.hd_xid;
+
+	for (u32 i = 0; i < server->nr_cut_off; i++) {
+		if (server->cut_off[i] != xid)
+			continue;
+		server->cut_off[i] = server->cut_off[--server->nr_cut_off];
+		narrate(server,
+			"< Reply to callback 0x%08x of a lost connection", xid);
+		return check_reply(server, reply);
+	}
+	return mismatch(server,
+			"a Reply only to an open callback (RFC 8167 5.2)",
+			"one with xid 0x%08x", xid);
+}
+
 int callback_take_reply(struct server *server, const struct call *reply)
 {
 	struct connection *connection = &server->connection;
@@ -105,10 +134,7 @@ int callback_take_reply(struct server *server, const struct call *reply)
 	while (callback < end && callback->xid != xid)
 		callback++;
 	if (callback == end)
-		return mismatch(
-			server,
-			"a Reply only to an open callback (RFC 8167 5.2)",
-			"one with xid 0x%08x", xid);
+		return take_late_reply(server, reply);
 	narrate(server, "< Reply to callback 0x%08x: grants %u credits", xid,
 		reply->header.hd_credits);
 	relayed = callback->relayed;

@@ -38,6 +38,7 @@ void connection_close(struct server *server)
 	put_calls(&connection->arrived);
 	put_calls(&connection->taken);
 	call_hold(&connection->last_exposed, NULL);
+	callback_cut_off(server);
 	*connection = (struct connection){ .calls_allowed = 1 };
 	TAILQ_INIT(&connection->arrived);
 	TAILQ_INIT(&connection->taken);

@@ -100,6 +100,8 @@ struct server {
 
 	struct rdma_cm_id *listener;
 	bool wants_request;
+	u32 nr_cut_off;
+	u32 cut_off[MAX_CALLBACKS]; /* xids of callbacks on lost connections */
 	struct connection connection;
 	u64 connections;
 	struct call *named[MAX_LABELS];
@@ -226,6 +228,7 @@ void upstream_receive(struct server *server);
 /* callback.c */
 int callback_send_null(struct server *server, u32 xid);
 void callback_relay(struct server *server, const struct kvec *message);
+void callback_cut_off(struct server *server);
 int callback_take_reply(struct server *server, const struct call *reply);
 
 /* serving.c */
