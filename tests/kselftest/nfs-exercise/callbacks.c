@@ -14,6 +14,7 @@
 #include "exercise.h"
 
 #define FILE_SIZE 101
+#define RECALL_GRACE_US 300000
 
 /* Whether a line of /proc/locks about the file has @word. */
 static bool is_locked(const struct file_names *names, const char *word)
@@ -130,16 +131,48 @@ void drop_then_recall(size_t files)
  * nfsd gives a recall up with its connection, and waits for the lease to end.
  * The client returns a delegation by itself before it changes the file's mode.
  */
+static void return_unasked(const struct file_names *files, size_t count)
+{
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		MUST(chmod(files[i].nfs, 0600));
+}
+
 void recall_then_drop(size_t files)
 {
 	struct file_names *names = delegate(files);
-	size_t i;
 
 	start_recalls(names, files);
 	reconnect();
-	for (i = 0; i < files; i++)
-		MUST(chmod(names[i].nfs, 0600));
+	return_unasked(names, files);
 	change_and_reread(names, files);
+}
+
+/* Return: whether the first recall had been answered by then. */
+static bool recall_briefly(const void *files)
+{
+	size_t count = *(const size_t *)files;
+	struct file_names *names = delegate(count);
+	bool answered;
+
+	start_recalls(names, count);
+	usleep(RECALL_GRACE_US);
+	answered = can_be_written(names->local);
+	return_unasked(names, count);
+	change_and_reread(names, count);
+	return answered;
+}
+
+void recall_or_return(size_t files)
+{
+	recall_briefly(&files);
+}
+
+/* nfsd also gives up a recall that it makes while the backchannel is bound anew. */
+void recall_until_answered(size_t files)
+{
+	await("a recall that is answered", recall_briefly, &files);
 }
 
 void recall_then_unmount(size_t files)

@@ -84,6 +84,8 @@ void list_xattrs(size_t name_bytes);
 void recall(size_t files);
 void drop_then_recall(size_t files);
 void recall_then_drop(size_t files);
+void recall_or_return(size_t files);
+void recall_until_answered(size_t files);
 void recall_then_unmount(size_t files);
 void wait_for_lock(size_t times);
 void copy_on_server(size_t size);

@@ -18,6 +18,8 @@ shopt -s extglob
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 # shellcheck source=tests/kselftest/svcrdma_test/ktap.sh
 . "$here/ktap.sh"
+# shellcheck source=tests/kselftest/svcrdma_test/table.sh
+. "$here/table.sh"
 # shellcheck source=tests/kselftest/svcrdma_test/module.sh
 . "$here/module.sh"
 # shellcheck source=tests/kselftest/svcrdma_test/trace.sh
@@ -40,37 +42,12 @@ readonly most_complaints=5
 
 timeouts=0 skipped='' retries=0 deferred=()
 
-# read_table ARRAY FILE
-read_table() {
-	local -n rows=$1
-	local line
-
-	while IFS= read -r line; do
-		case $line in
-		'' | '#'*) ;;
-		$'\t'*) rows[-1]+=" $line" ;;
-		*) rows+=("$line") ;;
-		esac
-	done <"$2"
-}
-
 # read_topics ARRAY NAME: join every topic's table of that name.
 read_topics() {
 	local dir
 
 	for dir in "${topic_dirs[@]}"; do
 		[[ ! -e $dir/$2 ]] || read_table "$1" "$dir/$2"
-	done
-}
-
-# split_row ROW VARIABLE...: none may be called "column" or "words".
-split_row() {
-	local column words
-
-	IFS='|' read -r "${@:2}" <<<"$1"
-	for column in "${@:2}"; do
-		read -ra words <<<"${!column}"
-		printf -v "$column" %s "${words[*]}"
 	done
 }
 
@@ -271,7 +248,9 @@ report_failure() {
 attempt_case() {
 	problem='' skipped='' result=''
 	clear_trace
-	if [[ $1 == 'call '* ]]; then
+	if is_known fatal; then
+		skip_case "$excuse may hang this kernel"
+	elif [[ $1 == 'call '* ]]; then
 		function_case "${1#call }" "$2"
 	else
 		table_case "$1" "$2"

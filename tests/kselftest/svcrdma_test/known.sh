@@ -7,8 +7,8 @@
 #
 # The cases are names or patterns. The symptom is a regular expression for the
 # whole of the module's reason, of a line in the kernel log, or of a complaint
-# about the trace; any other failure counts. Each of the conditions, which
-# commas separate, must hold:
+# about the trace; any other failure counts. With the symptom "fatal" the cases
+# are skipped. Each of the conditions, which commas separate, must hold:
 #
 #	always
 #	rxe, siw, iwarp	the device under test
@@ -139,5 +139,7 @@ only_known_mrs_leak() {
 	count_mrs "$resources_now" && gained_mrs=$mrs
 	count_mrs "$1" && gained_mrs=$((gained_mrs - mrs))
 	is_known "the count of MRs has changed" || return
+	# A device that took them with it has warned of them.
+	check_kernel_log
 	leaked_mrs=$((leaked_mrs + gained_mrs))
 }

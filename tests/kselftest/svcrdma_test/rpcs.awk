@@ -61,6 +61,9 @@ function move(from, key, to, xid, what) {
 # An unmount abandons whatever calls are left, such as the end of a GSS context.
 /: tracing_mark_write: unmounting$/ { unmounting = 1 }
 
+# Stopping a run signals its calls, which is the fault client-credit.
+/: tracing_mark_write: stopping$/ { stopping = 1 }
+
 !match($0, /: ((svc|xprt)rdma|svc_defer)_[a-z_]+: /) { next }
 
 {
@@ -98,7 +101,7 @@ event == "svcrdma_test_done" {
 	next
 }
 
-event == "svcrdma_test_verdict" { split("", credits); split("", in_flight); next }
+event == "svcrdma_test_verdict" { split("", credits); split("", in_flight); stopping = 0; next }
 event ~ /^svcrdma_test_/ { next }
 
 # What the kernel's client sent
@@ -136,8 +139,8 @@ event == "xprtrdma_post_send" {
 		delete answering[thread]
 		next
 	}
-	cq = connection[task()] = value("cq.id")
-	if (++in_flight[cq] > (cq in credits ? credits[cq] : 1))
+	cq = latest_cq = connection[task()] = value("cq.id")
+	if (++in_flight[cq] > (cq in credits ? credits[cq] : 1) && !stopping)
 		complain("the client exceeds its credits with " in_flight[cq] " calls (RFC 8166 3.3.1)")
 	next
 }
@@ -150,6 +153,9 @@ event == "xprtrdma_reply" {
 		rpcs[value("xid")] = 1
 	next
 }
+
+# The Reply to a call that was given up returns its credit all the same.
+event == "xprtrdma_reply_rqst_err" && in_flight[latest_cq] > 0 { in_flight[latest_cq]-- }
 
 event == "xprtrdma_decode_seg" { returned += segment_length(); next }
 

@@ -70,6 +70,10 @@ pages_are_large() {
 	((page > 4096))
 }
 
+one_mr_holds_a_payload() {
+	pages_are_large || condition_holds siw
+}
+
 # fill_send_queue CHUNK NAME=VALUE...
 # The queue grows with the largest payload, which newer kernels have raised. An
 # adapter may be too quick for it to fill at all. Even a guest's completions may

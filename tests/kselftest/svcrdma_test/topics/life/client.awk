@@ -35,7 +35,10 @@ event == "xprtrdma_op_connect" && value("delay") != "0" {
 	complain("the client waited before it tried to connect")
 }
 
-event == "xprtrdma_disconnect" { receives = 0 }
+event == "xprtrdma_disconnect" {
+	receives = 0
+	lost_attempts = attempts
+}
 
 event == "xprtrdma_post_recvs" {
 	match($0, /[0-9]+ new recvs/)
@@ -50,6 +53,12 @@ event == "xprtrdma_post_send" && !receives && connected_here {
 event == "xprtrdma_op_connect" { connected_here = 1 }
 
 event == "xprtrdma_marshal" { attempt[$1] = attempt[value("xid")] = ++attempts }
+
+event == "xprtrdma_marshal_failed" && $1 in attempt && attempt[$1] > lost_attempts &&
+exposed[attempt[$1]] > 0 {
+	complain("an outstanding Call was marshalled again, and lost its MRs")
+	exposed[attempt[$1]] = 0
+}
 
 # An MR that belongs to no task is the client's padding, which stays.
 event == "xprtrdma_mr_fastreg" && $1 in attempt {

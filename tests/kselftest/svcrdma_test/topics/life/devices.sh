@@ -156,17 +156,27 @@ fail_bond_over() {
 	[[ $new_log != *"$dead"* ]] || is_known "$dead" || fail "the kernel logged: $dead"
 }
 
-# outlives COMMAND...: a RoCE connection that has lost its address takes 70 seconds
-# to give up its goodbye, and holds its device until then. A client that only waits
-# for Replies hears of no goodbye, and has to time out.
-outlives() {
-	local before patience=$((patience + 70))
+# A device on which a connection has leaked cannot be removed, only put aside.
+abandon_spare() {
+	local name=abandoned$((++abandoned_devices))
 
-	read_references
-	before=$references
-	begin_load "addr=$spare_address" retransmit_ms=5000 timeout_ms=$((patience * 1000)) &&
-		"$@" && load_goes_on || return
-	eventually "$patience" references_are "$before" || fail "a connection never ended"
+	rdma dev set "$spare_device" name "$name" &&
+		printf '%s\n' "address flush dev spare" "link set spare down" \
+			"link set spare name $name group 0" "link add spare group 9 type dummy" |
+		ip -batch -
+}
+
+# outlives COMMAND...: a client that only waits for Replies may hear of no goodbye,
+# and has to time out.
+outlives() {
+	local symptom
+
+	begin_load "addr=$spare_address" retransmit_ms=5000 && "$@" && load_goes_on || return
+	eventually 10 references_are "$references_before" && return
+	symptom="connections that never ended: $((references - references_before))"
+	references_before=$references
+	abandon_spare && is_known "$symptom" && return
+	fail "$symptom"
 }
 
 # The suite's checks must not look at a device that comes, and is of another kind.

@@ -36,15 +36,15 @@ client_behaved() {
 
 # leaves_nothing COMMAND...
 leaves_nothing() {
-	local references before
+	local references references_before
 
 	read_references
-	before=$references
+	references_before=$references
 	"$@" || return
 	[[ ! $skipped ]] || return 0
 	resources_are_released && client_behaved || return
-	eventually 20 references_are "$before" ||
-		fail "rpcrdma had $before references, and now has $references"
+	eventually 20 references_are "$references_before" ||
+		fail "rpcrdma had $references_before references, and now has $references"
 }
 
 # runs_with SETTING...: as a row's runs, with the row's claims about each.
@@ -101,15 +101,27 @@ count_gained_resources() {
 	done
 }
 
-# A server must refuse a client that allows it no RDMA Read. What it is known to
-# leak then stays for good, and counts no further.
-accept_fails() {
+# What the server is known to leak stays for good, and counts no further.
+write_off_known_leak() {
 	local gained
 
-	shows svcrdma_initdepth_err is_named 'connections.on.*reject' read_depth=0 || return
 	eventually 2 rdma_resources_are_back && return
 	count_gained_resources
 	! is_known "the server kept $gained" || note_rdma_resources
+}
+
+# A server must refuse a client that allows it no RDMA Read.
+accept_fails() {
+	shows svcrdma_initdepth_err is_named 'connections.on.*reject' read_depth=0 &&
+		write_off_known_leak
+}
+
+# nfsd has a listener but no thread yet, so the request is never accepted.
+listener_closes_on_request() {
+	needs_nfs || return 0
+	start_nfsd 1 && stop_nfsd && echo 'rdma 20049' >"$nfsd/portlist" || return
+	is_named within.timeout_ms role=ping timeout_ms=500
+	stop_nfsd && [[ ! $problem ]] && write_off_known_leak
 }
 
 # A load is a run that goes on while a case acts on it.
@@ -117,6 +129,7 @@ accept_fails() {
 stop_load() {
 	[[ $loaded ]] || return 0
 	loaded=''
+	[[ ! -d $tracing ]] || echo stopping >"$tracing/trace_marker"
 	bounded eval "echo 0 >$parameters/run" && ends_with 'stopped before the last call'
 }
 

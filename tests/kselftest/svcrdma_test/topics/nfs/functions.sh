@@ -77,6 +77,10 @@ over_nfs() {
 	done
 }
 
+server_had_no_receive() {
+	grep -q ': xprtrdma_wc_send: .* status=RNR_RETRY_EXC_ERR' "$tracing/trace"
+}
+
 trace_transports() {
 	echo "$1" >"$tracing/events/sunrpc/xprt_create/enable"
 	echo "$1" >"$tracing/events/sunrpc/xprt_destroy/enable"

@@ -42,15 +42,22 @@ stop_nfsd() {
 # mount_export VERSION[,OPTIONS]
 mount_export() {
 	local options=sec=sys${1#"${1%%,*}"} server=$SVCRDMA_TEST_ADDR
+	local tries=1 patience=$patience
 
 	if [[ $1 == *sec=krb5* ]]; then
-		options=${1#*,}
-		patience=$((patience * 3)) bounded krb5-serve || return
+		# A very slow guest is refused its first contexts, which go over TCP.
+		options=${1#*,} tries=4 patience=$((patience * 3))
+		bounded krb5-serve || return
 		uses_gssd=1
 	fi
 	[[ $1 != *proto=rdma6* ]] || server=[$SVCRDMA_TEST_ADDR6]
-	bounded nfs-mount "${1%%,*}" "$server:$nfs_export" "$nfs_mount" \
-		"retry=0,$options" && nfs_is_mounted=1
+	until bounded nfs-mount "${1%%,*}" "$server:$nfs_export" "$nfs_mount" \
+		"retry=0,$options"; do
+		[[ ! $hung ]] && ((--tries)) || return
+		retried "$problem"
+		problem=''
+	done
+	nfs_is_mounted=1
 }
 
 start_exerciser() {

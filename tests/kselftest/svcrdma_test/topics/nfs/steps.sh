@@ -62,16 +62,19 @@ nfs_step_lose_remove() {
 # nfs_step_deferred WORD: nfsd puts the call aside until mountd has said who
 # the client is, and then serves it from a copy.
 nfs_step_deferred() {
-	local pid
+	local pid dropped='nfsd dropped a call in place of deferring it'
 
 	find_process rpc.mountd && exercise "$1" || return
 	defer kill -CONT "$pid"
 	kill -STOP "$pid"
 	echo 1 >/proc/net/rpc/auth.unix.ip/flush
 	order "$1"
-	await_event svc_defer
+	await_event '\(svc_defer\|xprtrdma_disconnect\)'
 	kill -CONT "$pid"
-	await_answer && [[ ! $problem ]]
+	await_answer && [[ ! $problem ]] || return
+	saw_event svc_defer && return
+	checks+=(faulty=1)
+	is_known "$dropped" || fail "$dropped"
 }
 
 nfs_step_restart() {
