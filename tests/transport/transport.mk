@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-# Here the default is the debug kernel, which alone has the sanitizers and gcov.
+# The runner has defaults of its own for the kernel.
 TRANSPORT_OPTIONS = $(if $(filter-out file,$(origin KERNEL)),--kernel '$(KERNEL)') \
 	$(if $(KSRC),--source '$(KSRC)') $(if $(FAIL_FAST),--fail-fast) \
 	$(if $(STRICT),--strict) --jobs $(JOBS)

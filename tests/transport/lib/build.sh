@@ -22,6 +22,7 @@ build_rig() {
 build_instrumented() {
 	build_rig "$2/rig"
 	build_rpcrdma "$1" "$2" CONFIG_DEBUG_INFO= CONFIG_DEBUG_INFO_BTF_MODULES= \
-		GCOV_PROFILE=y KBUILD_EXTRA_SYMBOLS="$2/rig/Module.symvers" \
+		${with_coverage:+CONFIG_GCOV_KERNEL=y GCOV_PROFILE=y} \
+		KBUILD_EXTRA_SYMBOLS="$2/rig/Module.symvers" \
 		KCFLAGS="-include $transport/rig/hooks.h" >&2
 }

@@ -25,8 +25,9 @@ report_coverage() {
 	merge_counters "$objects"
 	rm -rf "$pages"
 	mkdir -p "$pages"
-	quietly gcovr --root "$objects" --filter "$objects/.*[.]c$" "$objects" \
+	quietly gcovr --root "$objects" --filter '/.*/xprtrdma/[^.]+[.]c$' "$objects" \
 		--html-details "$pages/index.html" --csv "$pages/files.csv"
+	(($(wc -l <"$pages/files.csv") > 1)) || die "gcovr found none of the transport's files"
 	awk -F, -f "$transport/lib/coverage.awk" "$pages/files.csv"
 	echo "Each line and branch: build/coverage/index.html"
 }

@@ -33,11 +33,17 @@ static int rig_disturb_command(char *what)
 	return 0;
 }
 
+static int rig_save_command(char *what)
+{
+	return strcmp(what, "coverage") ? -EINVAL : rig_save_coverage();
+}
+
 static struct rig_command rig_commands[] = {
 	{ "adapter",	rig_set_adapter },
 	{ "arm",	rig_arm },
 	{ "audit",	rig_audit_command },
 	{ "disturb",	rig_disturb_command },
+	{ "save",	rig_save_command },
 };
 
 static ssize_t rig_write(struct file *file, const char __user *from, size_t size,
@@ -89,7 +95,7 @@ static int __init rig_init(void)
 	debugfs_create_u32("most_held", 0600, directory, &rig_most_held);
 	debugfs_create_bool("watch_pages", 0600, directory, &rig_watch_pages);
 	debugfs_create_bool("lenient", 0600, directory, &rig_lenient);
-	return 0;
+	return rig_coverage_init(directory);
 }
 module_init(rig_init);
 

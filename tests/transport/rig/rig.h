@@ -238,6 +238,22 @@ void rig_completing(struct rig_qp *qp, struct rig_queue *queue, struct ib_wc *wc
 
 int rig_move_listener(void);
 
+/* coverage.c: left out if the kernel has gcov of its own */
+
+#ifdef CONFIG_GCOV_KERNEL
+static inline int rig_coverage_init(struct dentry *parent) { return 0; }
+static inline int rig_save_coverage(void) { return 0; }
+#else
+int rig_coverage_init(struct dentry *parent);
+int rig_save_coverage(void);
+
+struct gcc_unit;
+
+void __gcov_init(struct gcc_unit *unit);
+void __gcov_exit(void);
+void __gcov_merge_add(u64 *counters, u32 count);
+#endif
+
 /* removal.c */
 
 void rig_unplug(unsigned long patience);

@@ -46,8 +46,10 @@ aftermath() {
 save_counters() {
 	local file
 
-	for file in /sys/kernel/debug/gcov"$PWD"/build/transport/*/net/sunrpc/xprtrdma/*.gcda; do
-		[[ -e $file ]] || return 0
+	echo coverage >$rig/save
+	for file in "$rig"/coverage/*.gcda \
+		/sys/kernel/debug/gcov"$PWD"/build/transport/*/net/sunrpc/xprtrdma/*.gcda; do
+		[[ -e $file ]] || continue
 		[[ -d $SVCRDMA_TEST_COUNTERS ]] || mkdir "$SVCRDMA_TEST_COUNTERS"
 		cat "$file" >"$SVCRDMA_TEST_COUNTERS/${file##*/}"
 	done

@@ -60,6 +60,23 @@ moved_once() {
 	echo move >"$rig/disturb" && echo 0 >"$parameters/run"
 }
 
+# callback WORD: an NFSv4.1 mount stays up while nfs-exercise is given the word.
+# It is audited once it is gone.
+callback_prepare() {
+	needs_nfs || return 0
+	defer stop_nfs
+	configure svc_rdma.max_requests=4 sunrpc.rdma_slot_table_entries=4 &&
+		start_nfsd 2 && mount_export 4.1 && exercise recall:1
+	callback_word=$1
+}
+
+# The second recall shows that callbacks have come back.
+callback_once() {
+	exercise "$callback_word" && exercise recall-again:1 && return
+	problem="$point: $problem"
+	return 1
+}
+
 insert_transport() {
 	[[ -d /sys/module/rpcrdma ]] || insmod "$transport_file" 2>/dev/null
 }
