@@ -49,6 +49,11 @@ takes_any_legal_shape() {
 		'set probe=no' accept 'serve gather=1..4 order=random' && ends 0 'all held'
 }
 
+mends_a_discarded_reply() {
+	against 'chunk=write' 'set probe=no timeout=5s' accept reply \
+		'reply xid=unknown mend=100ms' 'expect call' && ends 0 'all held'
+}
+
 no_client_tests_nothing() {
 	serve <<<$'set timeout=100ms\naccept'
 	ends 2 'expected: a request to connect.*came: +nothing for 0.1 s'
@@ -89,6 +94,7 @@ nfs_example_holds() {
 check "a failure has its line, what was expected and what came" \
 	shows_line_expected_and_came
 check "the module's requester passes with any legal shape" takes_any_legal_shape
+check "a Reply that the client discards is mended" mends_a_discarded_reply
 while IFS='|' read -r pattern settings; do
 	check "it catches $settings" catches "$pattern" "may_crash=1 $settings"
 done <<'END'

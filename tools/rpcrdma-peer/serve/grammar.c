@@ -84,6 +84,7 @@ const struct setting_syntax setting_grammar[] = {
 	[SCRIBBLE]	= { "scribble", ANSWERS, { YES_OR_NO } },
 	[SEND]		= { "send", FOR(REPLY), { YES_OR_NO } },
 	[WAIT]		= { "wait", FOR(REPLY) | FOR(CALLBACK), { YES_OR_NO } },
+	[MEND]		= { "mend", FOR(REPLY), { DURATION } },
 
 	[PAD]		= { "pad", ANSWERS, { YES_OR_NO } },
 	[XID]		= { "xid", FOR(REPLY), { ANY_WORD, WORDS({ "unknown", BY_WORD }) } },

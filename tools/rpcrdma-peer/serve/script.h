@@ -63,6 +63,7 @@ enum setting {
 	SCRIBBLE,
 	SEND,
 	WAIT,
+	MEND,
 	PAD,
 	XID,
 	VERSION,

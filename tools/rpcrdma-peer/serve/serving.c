@@ -31,10 +31,28 @@ static int take_call(struct server *server, struct call **taken)
 	return 0;
 }
 
+/* A client that has discarded a wrong Reply still waits for the right one. */
+static int mend(struct server *server, struct call *call)
+{
+	static const struct step plain = {};
+	const struct step *step = server->step;
+	int ret = server_wait(server, call_or_loss,
+			      clock_ns() + draw(server, MEND, 0));
+
+	if (ret != -ETIMEDOUT)
+		return ret;
+	server->step = &plain;
+	ret = call_answer(server, call);
+	server->step = step;
+	return ret;
+}
+
 static int answer(struct server *server, struct call *call)
 {
 	int ret = call_answer(server, call);
 
+	if (!ret && is_given(server, MEND))
+		ret = mend(server, call);
 	if (call->open) {
 		TAILQ_REMOVE(&server->connection.taken, call, link);
 		server->connection.nr_taken--;
