@@ -49,7 +49,15 @@ static enum result result_of(const struct trial *trial)
 	}
 
 	/* RFC 8267 6.4.2 only recommends how to refuse what is optional. */
-	return level == MUST ? FAILED : WARNED;
+	return level == MUST || trial->within_limits ? FAILED : WARNED;
+}
+
+static void try_control(struct trial *trial)
+{
+	trial_set_shape(trial, trial->what->control, 0);
+	trial->within_limits = !trial_exchange(trial, false) && trial->tried;
+	trial->tried = 0;
+	srt_failure_clear(&trial->left_out);
 }
 
 static void attempt(struct trial *trial, const struct check_case *what)
@@ -58,11 +66,15 @@ static void attempt(struct trial *trial, const struct check_case *what)
 
 	trial->what = what;
 	trial->tried = 0;
+	trial->within_limits = false;
 	trial->shape[0] = '\0';
 	srt_failure_clear(&trial->left_out);
 	srt_failure_clear(&trial->failure);
 	if (!client_connect(trial->client, what->offer ?: &usual_offer,
-			    &trial->failure))
+			    &trial->failure) &&
+	    what->control)
+		try_control(trial);
+	if (!trial->failure.fa_status)
 		what->run(trial);
 	explain_loss(&trial->failure);
 	trial->facts.credits = max(trial->facts.credits, link->granted);

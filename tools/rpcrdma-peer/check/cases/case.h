@@ -47,6 +47,7 @@ struct trial {
 
 	const struct check_case *what;
 	u32 tried;
+	bool within_limits; /* the server has served the case's control */
 	char shape[SRT_SHAPE_TEXT_SIZE]; /* the last that was tried */
 	struct srt_failure left_out;	 /* why the first was, if any was */
 	struct srt_failure failure;
@@ -66,6 +67,12 @@ struct check_case {
 	 */
 	const char *shapes;
 	const char *sizes;
+
+	/*
+	 * A shape as complex as an optional case's own, which is tried first. A
+	 * server that serves it has no limit that could excuse a failure.
+	 */
+	const char *control;
 
 	const struct offer *offer; /* or NULL for the usual one */
 	enum nfs_version since;
@@ -104,6 +111,7 @@ void run_acl(struct trial *trial);
 /* load.c */
 void run_burst(struct trial *trial);
 void run_parallel(struct trial *trial);
+void run_saturation(struct trial *trial);
 
 /* malformed.c */
 void run_malformed(struct trial *trial);

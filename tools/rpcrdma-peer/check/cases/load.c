@@ -10,6 +10,8 @@
 /* From one call's data to the next, which no shape of these cases exceeds */
 #define STRIDE 12289
 
+#define SEGMENTED_READ "read:256/16"
+
 static void burst(struct trial *trial, struct call *calls, u32 count)
 {
 	struct srt_failure *failure = &trial->failure;
@@ -102,4 +104,17 @@ void run_parallel(struct trial *trial)
 		if (trial_settle(trial) || trial->left_out.fa_status)
 			return;
 	}
+}
+
+/*
+ * More RDMA Writes at once than a Send Queue holds. A server may miscount the room
+ * that RDMA Reads leave there, so trial->what->rounds of those go first.
+ */
+void run_saturation(struct trial *trial)
+{
+	trial_set_shape(trial, SEGMENTED_READ, 0);
+	for (u32 i = 0; i < trial->what->rounds; i++)
+		if (trial_exchange(trial, true))
+			return;
+	run_parallel(trial);
 }

@@ -40,6 +40,7 @@ enum nfs_status {
 	STATUS_EXPIRED = 10011,
 	STATUS_GRACE = 10013,
 	STATUS_STALE_CLIENTID = 10022,
+	STATUS_OP_ILLEGAL = 10044,
 };
 
 struct target {

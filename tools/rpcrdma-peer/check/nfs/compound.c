@@ -108,6 +108,11 @@ int compound_check(struct request *request, u32 *succeeded,
 	       results[good].opcode == request->operations[good].opcode)
 		good++;
 	*succeeded = good;
+	if (compound->status == STATUS_OP_ILLEGAL && good < due)
+		return srt_fail(
+			failure, WRONG_DATA,
+			"the server took %s for an illegal operation, so it has not put the Call together as it was sent (RFC 8166 3.4.5)",
+			operations[request->operations[good].opcode].name);
 	if (compound->status)
 		return request_fail(
 			request,

@@ -42,7 +42,7 @@ static const struct status statuses[] = {
 	{ 10032, true, "ATTRNOTSUPP" },
 	{ 10036, false, "BADXDR" },
 	{ 10039, true, "BADOWNER" },
-	{ 10044, false, "OP_ILLEGAL" },
+	{ STATUS_OP_ILLEGAL, false, "OP_ILLEGAL" },
 	{ 10052, false, "BADSESSION" },
 	{ 10063, false, "SEQ_MISORDERED" },
 	{ 10065, true, "REQ_TOO_BIG" },
