@@ -79,6 +79,12 @@ struct rig_qp *rig_qp_of_pd(const struct ib_pd *pd)
 	return NULL;
 }
 
+static void rig_check_drained(const struct rig_queue *queue)
+{
+	if (queue->late_poster)
+		rig_bug(queue->late_poster, "posts behind the last drain of its queue");
+}
+
 void rig_qp_destroy(const struct ib_qp *real)
 {
 	struct rig_qp *qp;
@@ -87,6 +93,8 @@ void rig_qp_destroy(const struct ib_qp *real)
 		qp = rig_qp_find(real);
 		if (!qp)
 			return;
+		rig_check_drained(&qp->send);
+		rig_check_drained(&qp->receive);
 		if (qp->site && (qp->send.posted != qp->send.retired ||
 				 qp->receive.posted != qp->receive.retired))
 			rig_bug(qp->site, "destroyed with work still queued");
@@ -120,8 +128,6 @@ static struct rig_slot *rig_take_slot(struct rig_site *site,
 {
 	struct rig_slot *slot;
 
-	if (site && queue->draining)
-		rig_bug(site, "posts behind the drain of its queue");
 	if (sges > queue->sges) {
 		if (site)
 			rig_bug(site, "posts %u SGEs to a queue that takes %u",
@@ -135,6 +141,10 @@ static struct rig_slot *rig_take_slot(struct rig_site *site,
 		return ERR_PTR(-ENOMEM);
 	}
 
+	if (drain)
+		queue->late_poster = NULL;
+	else if (site && queue->draining)
+		queue->late_poster = site;
 	queue->draining |= drain;
 	slot = rig_slot(queue, queue->posted++);
 	*slot = (struct rig_slot) { .id = id, .serial = ++rig_serial };

@@ -200,6 +200,7 @@ struct rig_queue {
 	u32		sges;
 	u64		posted;
 	u64		retired;
+	struct rig_site	*late_poster;	/* behind the last drain */
 	bool		draining;
 	bool		failed;
 };
