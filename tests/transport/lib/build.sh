@@ -20,9 +20,13 @@ build_rig() {
 
 # build_instrumented TREE DIR: leave rig/rpcrdma_rig.ko and rpcrdma.ko in DIR.
 build_instrumented() {
+	local flags="-include $transport/rig/hooks.h"
+
+	# gcov must count the source's branches, not those of what is inlined into it.
+	[[ ! $with_coverage ]] || flags+=" -include $transport/rig/uncounted.h \
+		-fno-early-inlining -fno-thread-jumps -D__NO_FORTIFY"
 	build_rig "$2/rig"
 	build_rpcrdma "$1" "$2" CONFIG_DEBUG_INFO= CONFIG_DEBUG_INFO_BTF_MODULES= \
 		${with_coverage:+CONFIG_GCOV_KERNEL=y GCOV_PROFILE=y} \
-		KBUILD_EXTRA_SYMBOLS="$2/rig/Module.symvers" \
-		KCFLAGS="-include $transport/rig/hooks.h" >&2
+		KBUILD_EXTRA_SYMBOLS="$2/rig/Module.symvers" KCFLAGS="$flags" >&2
 }

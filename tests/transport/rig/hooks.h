@@ -31,9 +31,11 @@
 static __always_inline void *rig_kmalloc(struct rig_site *site, size_t size,
 					 gfp_t gfp, int node)
 {
-	if (rig_allocation_fails(site, gfp))
-		return NULL;
-	return rig_allocated(site, kmalloc_node(size, gfp, node), size);
+	void *memory = NULL;
+
+	if (!rig_allocation_fails(site, gfp))
+		memory = kmalloc_node(size, gfp, node);
+	return rig_allocated(site, memory, size);
 }
 
 static __always_inline void *rig_kcalloc(struct rig_site *site, size_t count,
