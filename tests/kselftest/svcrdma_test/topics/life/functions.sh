@@ -230,6 +230,21 @@ transport_unloads() {
 		passes "${case_defaults[@]}" "${client[@]}" fault=server-close
 }
 
+set_debug_flags() {
+	echo "$1" >"$sysctls/rpc_debug"
+}
+
+# The arguments of a message are evaluated only while it is switched on.
+prints_debug_messages() {
+	local transports=0x180 # RPCDBG_TRANS | RPCDBG_SVCXPRT
+
+	needs_guest "it unloads rpcrdma" || return 0
+	pause_tracing
+	defer set_debug_flags 0
+	set_debug_flags $transports && unload_transport &&
+		passes "${case_defaults[@]}" "${client[@]}" fault=server-close
+}
+
 # netid_loads_transport NETID ADDRESS_VARIABLE: the mount itself finds no server.
 netid_loads_transport() {
 	local address=${!2-} directory

@@ -25,6 +25,7 @@ set_inline_size() {
 nfs_word() {
 	case $2 in
 	threads=*) threads=${2#*=} ;;
+	lease=*) lease=${2#*=} ;;
 	callbacks=*) checks+=("$2") ;;
 	inline=*) set_inline_size "${2#*=}" ;;
 	svc_rdma.* | sunrpc.*) set_sysctl "$2" ;;
@@ -42,7 +43,7 @@ nfs_word() {
 
 # one_mount VERSION[,OPTIONS] WORD...
 one_mount() {
-	local threads=8 checks=(nfs=1) cut_short='' word
+	local threads=8 lease=90 checks=(nfs=1) cut_short='' word
 
 	restore_sysctls
 	clear_trace
@@ -60,6 +61,7 @@ one_mount() {
 # makes a mount for each. A word is for nfs-exercise, or names a step, or is:
 #
 #	threads=N		of nfsd
+#	lease=SECONDS		of NFSv4, which bounds the client's wait for a connection
 #	inline=BYTES		the threshold of both sides, from their next connection
 #	svc_rdma.NAME=VALUE	a sysctl, as is sunrpc.NAME=VALUE
 #	callbacks=N		the backchannel must carry so many Calls

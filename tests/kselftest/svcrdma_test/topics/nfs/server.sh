@@ -7,7 +7,7 @@
 readonly nfsd=/proc/fs/nfsd nfs_dir=/run/nfs-selftest
 readonly nfs_export=$nfs_dir/export nfs_mount=$nfs_dir/mount
 
-nfs_is_mounted='' uses_gssd='' exerciser=''
+nfs_is_mounted='' uses_gssd='' exerciser='' swap_file=''
 
 # Before Linux 6.6 tmpfs has no extended attributes for users, and it never
 # freezes. Large inodes hold more of their names than fit in a page.
@@ -28,7 +28,8 @@ make_export() {
 # over TCP.
 start_nfsd() {
 	[[ -d $nfs_export/lost+found ]] || make_export || return
-	echo 'rdma 20049' >$nfsd/portlist && echo 'tcp 2049' >$nfsd/portlist &&
+	echo "${lease:-90}" >$nfsd/nfsv4leasetime &&
+		echo 'rdma 20049' >$nfsd/portlist && echo 'tcp 2049' >$nfsd/portlist &&
 		echo "$1" >$nfsd/threads || fail "cannot start nfsd" || return
 	echo Y >/proc/fs/lockd/nlm_end_grace
 	# Some kernels refuse this if the grace period has ended already.
@@ -131,7 +132,14 @@ stop_gssd() {
 	find_process rpc.gssd && kill "$pid" && eventually "$patience" test ! -e "/proc/$pid/exe"
 }
 
+stop_swapping() {
+	local file=$swap_file
+
+	swap_file=''
+	[[ ! $file ]] || bounded swapoff "$file"
+}
+
 stop_nfs() {
 	nfs_is_mounted=''
-	unmount_export && stop_gssd && stop_nfsd
+	stop_swapping && unmount_export && stop_gssd && stop_nfsd
 }

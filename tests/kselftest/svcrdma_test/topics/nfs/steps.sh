@@ -77,6 +77,15 @@ nfs_step_deferred() {
 	is_known "$dropped" || fail "$dropped"
 }
 
+# The connects of a transport that swap goes over may use the reserves of memory.
+nfs_step_swap() {
+	local name=swap$((++nfs_names))
+
+	(umask 077 && head -c 2M /dev/zero >"$nfs_export/$name") &&
+		mkswap "$nfs_export/$name" >/dev/null &&
+		bounded swapon "$nfs_mount/$name" && swap_file=$nfs_mount/$name
+}
+
 nfs_step_restart() {
 	stop_nfsd && start_nfsd "$threads"
 }
