@@ -49,9 +49,15 @@ takes_any_legal_shape() {
 		'set probe=no' accept 'serve gather=1..4 order=random' && ends 0 'all held'
 }
 
+# The module's own requester would end its run at the stray Reply.
 mends_a_discarded_reply() {
-	against 'chunk=write' 'set probe=no timeout=5s' accept reply \
-		'reply xid=unknown mend=100ms' 'expect call' && ends 0 'all held'
+	local client='requester=xprtrdma chunk=write' start=('set probe=no' accept reply)
+
+	against "$client" "${start[@]}" 'reply xid=unknown mend=100ms' serve &&
+		ends 0 'all held' &&
+		against "$client" "${start[@]}" 'expect call open' 'reply open xid=unknown' \
+			'expect silence 500ms' 'reply open' serve &&
+		ends 0 'all held'
 }
 
 no_client_tests_nothing() {
