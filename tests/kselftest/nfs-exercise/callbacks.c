@@ -169,6 +169,13 @@ void recall_or_return(size_t files)
 	recall_briefly(&files);
 }
 
+/* If nfsd cannot set the new backchannel up, it makes no recall until the next. */
+void drop_then_try_recall(size_t files)
+{
+	reconnect();
+	recall_briefly(&files);
+}
+
 /* nfsd also gives up a recall that it makes while the backchannel is bound anew. */
 void recall_until_answered(size_t files)
 {

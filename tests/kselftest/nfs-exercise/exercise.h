@@ -85,6 +85,7 @@ void recall(size_t files);
 void drop_then_recall(size_t files);
 void recall_then_drop(size_t files);
 void recall_or_return(size_t files);
+void drop_then_try_recall(size_t files);
 void recall_until_answered(size_t files);
 void recall_then_unmount(size_t files);
 void wait_for_lock(size_t times);

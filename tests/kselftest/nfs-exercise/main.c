@@ -59,6 +59,8 @@ static const struct operation operations[] = {
 	{ "recall-drop", recall_then_drop, "likewise, and then it is lost" },
 	{ "try-recall", recall_or_return,
 	  "likewise, though a recall may fail" },
+	{ "drop-try-recall", drop_then_try_recall,
+	  "likewise, after a reconnect" },
 	{ "recall-again", recall_until_answered,
 	  "likewise, until one is answered" },
 	{ "recall-umount", recall_then_unmount, "likewise, while unmounting" },
