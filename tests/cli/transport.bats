@@ -27,10 +27,11 @@ setup() {
 
 @test "transport: the stock source passes a sweep, a race and the adapters' sample" {
 	run make check-transport KERNEL=6.12 KSRC="$(tools/vm/kernel 6.12 source)" \
-		CASES='*/server-inline */client-moved adapters/bnxt_re*'
+		CASES='*/server-inline */server-overflow-reply */client-moved adapters/bnxt_re*'
 	echo "$output"
 	((status == 0))
 	[[ $output == *'# server-inline: '[1-9]*' points reached'* ]]
+	[[ $output == *'# server-overflow-reply: '[1-9]*' points reached'* ]]
 	[[ $output == *' client-races/client-moved'* && $output == *' adapters/bnxt_re'* ]]
 }
 

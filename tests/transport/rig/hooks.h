@@ -113,6 +113,12 @@ static __always_inline void *rig_kcalloc(struct rig_site *site, size_t count,
 #define ib_post_recv(...)		RIG_WRAP(POST, ib_post_recv, __VA_ARGS__)
 #define ib_post_send(...)		RIG_WRAP(POST, ib_post_send, __VA_ARGS__)
 
+#define xdr_buf_subsegment(...)		RIG_WRAP(XDR, xdr_buf_subsegment, __VA_ARGS__)
+#define xdr_reserve_space(...)		RIG_WRAP(XDR, xdr_reserve_space, __VA_ARGS__)
+#define xdr_stream_encode_u32(...)	RIG_WRAP(XDR, xdr_stream_encode_u32, __VA_ARGS__)
+#define xdr_stream_encode_item_absent(xdr)	xdr_stream_encode_u32(xdr, 0)
+#define xdr_stream_encode_item_present(xdr)	xdr_stream_encode_u32(xdr, 1)
+
 #define ib_dealloc_pd(...)		RIG_WRAP(RELEASE, ib_dealloc_pd, __VA_ARGS__)
 #define ib_dereg_mr(...)		RIG_WRAP(RELEASE, ib_dereg_mr, __VA_ARGS__)
 #define ib_destroy_qp(...)		RIG_WRAP(RELEASE, ib_destroy_qp, __VA_ARGS__)

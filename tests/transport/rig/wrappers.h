@@ -24,6 +24,7 @@ enum rig_kind {
 	RIG_RESOURCE,
 	RIG_CM,
 	RIG_POST,
+	RIG_XDR,
 	RIG_COMPLETION,
 	RIG_EVENT,
 	RIG_WAIT,
@@ -130,6 +131,14 @@ int rig_ib_map_mr_sg(struct rig_site *site, struct ib_mr *mr,
 int rig_ib_dereg_mr(struct rig_site *site, struct ib_mr *mr);
 void rig_xprt_complete_rqst(struct rig_site *site, struct rpc_task *task,
 			    int copied);
+
+__be32 *rig_xdr_reserve_space(struct rig_site *site, struct xdr_stream *xdr,
+			      size_t bytes);
+ssize_t rig_xdr_stream_encode_u32(struct rig_site *site, struct xdr_stream *xdr,
+				  u32 word);
+int rig_xdr_buf_subsegment(struct rig_site *site, const struct xdr_buf *whole,
+			   struct xdr_buf *part, unsigned int start,
+			   unsigned int length);
 
 struct ib_pd *rig_ib_alloc_pd(struct rig_site *site, struct ib_device *device,
 			      unsigned int flags);

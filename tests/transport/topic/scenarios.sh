@@ -31,7 +31,7 @@ check_call_errors() {
 	[[ $result =~ $pattern ]] && errors=${BASH_REMATCH[1]} || return 0
 	while [[ $errors =~ \"(E[A-Z0-9]+)\"(.*) ]]; do
 		errors=${BASH_REMATCH[2]} value=${BASH_REMATCH[1]}
-		[[ $value =~ ^($passing_errors)$ ]] ||
+		[[ $value =~ ^($passing_errors)$ || $point:$value == overflow*:EMSGSIZE ]] ||
 			symptom "a call was given up with $value" || return
 	done
 }
@@ -73,6 +73,21 @@ callback_prepare() {
 # The second recall shows that callbacks have come back.
 callback_once() {
 	exercise "$callback_word" && exercise recall-again:1 && return
+	problem="$point: $problem"
+	return 1
+}
+
+# mounting VERSION WORD: likewise, but each time through a new mount, whose buffers
+# have yet to be allocated or to grow.
+mounting_prepare() {
+	needs_nfs || return 0
+	defer stop_nfs
+	configure svc_rdma.max_requests=4 sunrpc.rdma_slot_table_entries=4 && start_nfsd 2
+	mounting_version=$1 mounting_word=$2
+}
+
+mounting_once() {
+	mount_export "$mounting_version" && exercise "$mounting_word" && unmount_export && return
 	problem="$point: $problem"
 	return 1
 }

@@ -12,6 +12,7 @@
 declare -rA effect_sites=(
 	[fail]='memory:0 mapping:0 resource:0 cm:0 post:0 event:0 event:1 event:2 event:3'
 	[persist]='memory:0 mapping:0 resource:0 cm:0 post:0'
+	[overflow]='xdr:0'
 	[partial]='post:0 post:1'
 	[break]='post:0 post:1 completion:0 completion:1'
 	[late]='post:0 completion:0 resource:0'
@@ -119,6 +120,14 @@ device_can_go() {
 	echo unplug >"$rig/disturb" && transport_is_idle && check_alarms
 }
 
+disable_fatal_events() {
+	local event
+
+	for event in xprtrdma_frwr_alloc xprtrdma_prepsend_failed; do
+		! is_known "the event $event: fatal" || echo 0 >"$tracing/events/rpcrdma/$event/enable"
+	done
+}
+
 # sweep EFFECT[,EFFECT]... SITES [most=N] [after=SITE/N] SCENARIO [ARGUMENT]...
 #
 # SITES is a pattern. "most" limits the visits to each site that are tried, and
@@ -139,8 +148,7 @@ sweep() {
 	done
 	prelude=${prelude//\// } scenario=$1
 	defer disarm
-	! is_known "the event xprtrdma_frwr_alloc: fatal" ||
-		echo 0 >"$tracing/events/rpcrdma/xprtrdma_frwr_alloc/enable"
+	disable_fatal_events
 	count_alarms
 	"${scenario}_prepare" "${@:2}" || return
 	[[ ! $skipped ]] || return 0
