@@ -77,7 +77,7 @@ nfs_step_deferred() {
 	is_known "$dropped" || fail "$dropped"
 }
 
-# The connects of a transport that swap goes over may use the reserves of memory.
+# The RPC layer tells a transport when swap starts and stops going over it.
 nfs_step_swap() {
 	local name=swap$((++nfs_names))
 
