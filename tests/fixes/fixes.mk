@@ -9,7 +9,7 @@ FIXED_FULL_CASES := conformance-empty-read-segment life-address-returns \
 	life-listener-closes-on-request life-signal-keeps-credit \
 	nfs-backchannel-is-freed nfs-callbacks-many \
 	scripted-abandoned-credit scripted-second-reply
-FIXED_RIG_CASES := callbacks/callback-call \
+FIXED_RIG_CASES := buffers/callback-first-request callbacks/callback-call \
 	client-failures/client-many-mrs client-failures/client-reconnect \
 	client-failures/client-signal client-races/client-moved \
 	life/life-server-closes-under-load server-failures/server-address-change \
