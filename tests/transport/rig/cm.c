@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The connection manager's calls, and the events that it delivers. */
 
+#include <linux/delay.h>
 #include <rdma/ib_cm.h>
 
 #include "rig.h"
@@ -259,8 +260,18 @@ int rig_rdma_accept(struct rig_site *site, struct rdma_cm_id *id,
 }
 EXPORT_SYMBOL_GPL(rig_rdma_accept);
 
-static void rig_do_nothing(struct work_struct *work)
+struct rig_flush {
+	struct work_struct		work;
+	const struct task_struct	*flusher;
+};
+
+/* The kernel does not check the flush of work that has ended already. */
+static void rig_await_flusher(struct work_struct *work)
 {
+	const struct rig_flush *flush = container_of(work, struct rig_flush, work);
+
+	while (task_is_running(flush->flusher))
+		fsleep(100);
 }
 
 /*
@@ -269,12 +280,12 @@ static void rig_do_nothing(struct work_struct *work)
  */
 static void rig_flush_as_the_resolver_does(void)
 {
-	struct work_struct work;
+	struct rig_flush flush = { .flusher = current };
 
-	INIT_WORK_ONSTACK(&work, rig_do_nothing);
-	schedule_work(&work);
-	flush_work(&work);
-	destroy_work_on_stack(&work);
+	INIT_WORK_ONSTACK(&flush.work, rig_await_flusher);
+	schedule_work(&flush.work);
+	flush_work(&flush.work);
+	destroy_work_on_stack(&flush.work);
 }
 
 int rig_rdma_resolve_addr(struct rig_site *site, struct rdma_cm_id *id,
